@@ -29,6 +29,8 @@ _FAST_ENGINES = {
 }
 # Enough for two searches at once, on ten folds each, to find their engines warm.
 _ENGINES_KEPT = 20
+# Only for the time estimate: real searches settle about one in this many.
+_SHORTLISTS_PER_SETTLING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,15 @@ class Problem:
     classes: int
     splits: Sequence[Split]
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The predictions among which LMT has yet to choose; see java/pymdl/lmt/Shortlist.java."""
+
+    predictions: np.ndarray
+    prices: np.ndarray
+    rounds: int
 
 
 _engines: OrderedDict[tuple[str, int, str, str], Any] = OrderedDict()
@@ -116,6 +127,25 @@ def predict_step(
     return np.array(scorer.step(_ints(subset), _ints(candidates), _doubles(setting)))
 
 
+def can_shortlist(classifier: str, engine: str) -> bool:
+    return (classifier, engine) == ("LMT", "fast")
+
+
+def shortlist_step(
+    problem: Problem, fold: int, subset: Sequence[int], candidates: Sequence[int]
+) -> list[Shortlist]:
+    """The cheap part of `predict_step` for LMT's fast engine."""
+    shortlists = _engine(problem, fold, "LMT", "fast").shortlists(_ints(subset), _ints(candidates))
+    return [Shortlist(np.array(one.predictions), np.array(one.prices), int(one.rounds)) for one in shortlists]
+
+
+def settle(problem: Problem, fold: int, taxa: Sequence[int], shortlist: Shortlist) -> int:
+    """The dear part: how many of the fold's test samples LMT's choice gets right."""
+    fields = (java_array(shortlist.predictions), java_array(shortlist.prices), shortlist.rounds)
+    predictions = np.array(_engine(problem, fold, "LMT", "fast").settle(_ints(taxa), *fields))
+    return int((predictions == problem.labels[problem.splits[fold][1]]).sum())
+
+
 def time_steps(
     problem: Problem,
     classifier: str,
@@ -127,7 +157,12 @@ def time_steps(
     seconds = []
     for subset, candidates in steps:
         began = time.thread_time()
-        predict_step(problem, 0, classifier, engine, subset, candidates, setting)
+        if can_shortlist(classifier, engine):
+            listed = list(zip(candidates, shortlist_step(problem, 0, subset, candidates), strict=True))
+            for taxon, shortlist in listed[::_SHORTLISTS_PER_SETTLING]:
+                settle(problem, 0, sorted(set(subset) ^ {taxon}), shortlist)
+        else:
+            predict_step(problem, 0, classifier, engine, subset, candidates, setting)
         seconds.append(time.thread_time() - began)
     return seconds
 

@@ -70,7 +70,7 @@ def select(scorer: Scorer, task: Search, on_step: Callable[[int], None] = lambda
 
     def walk(engine: str) -> Path:
         def compute(subset: list[int], candidates: list[int]) -> list[int]:
-            scores = scorer.step(task.cases, task.setting, task.repeats, engine, subset, candidates)
+            scores = scorer.contest(task.cases, task.setting, task.repeats, engine, subset, candidates)
             if task.direction == "fs" or candidates == subset:
                 on_step(len(subset))
             return scores

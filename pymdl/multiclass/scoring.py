@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from pymdl.bridges import weka
 from pymdl.bridges.workers import Shared, Workers
 from pymdl.multiclass.classifiers import GRIDS, Setting
 from pymdl.multiclass.options import FOLDS
+from pymdl.multiclass.racing import race
 from pymdl.runs import Journal
 from pymdl.validation.folds import deal, subject_codes
 
@@ -95,26 +97,44 @@ class Scorer:
         candidates: list[int],
     ) -> list[int]:
         """Right predictions, summed over the repeats, with each candidate added or removed."""
-        folds = repeats * cases.folds
-        # Engines share work between the candidates of a fold, so those are split only to feed idle workers.
-        size = math.ceil(len(candidates) / math.ceil(self.workers.share / folds))
-        batches = [(fold, start) for fold in range(folds) for start in range(0, len(candidates), size)]
+        batches = self._batches(repeats * cases.folds, len(candidates))
         tasks = [
-            (
-                cases.problem,
-                fold,
-                setting.classifier,
-                engine,
-                subset,
-                candidates[at : at + size],
-                setting.values,
-            )
-            for fold, at in batches
+            (cases.problem, fold, setting.classifier, engine, subset, candidates[part], setting.values)
+            for fold, part in batches
         ]
         right = np.zeros(len(candidates), dtype=int)
-        for (fold, start), answer in zip(batches, self.workers.map(weka.predict_step, tasks), strict=True):
-            right[start : start + size] += self._right(cases, fold, answer)
+        for (fold, part), answer in zip(batches, self.workers.map(weka.predict_step, tasks), strict=True):
+            right[part] += self._right(cases, fold, answer)
         return right.tolist()
+
+    def contest(
+        self,
+        cases: Cases,
+        setting: Setting,
+        repeats: int,
+        engine: str,
+        subset: list[int],
+        candidates: list[int],
+    ) -> list[int]:
+        """As `step`, but any candidate except the first of the best may come back as LOST."""
+        if not weka.can_shortlist(setting.classifier, engine):
+            return self.step(cases, setting, repeats, engine, subset, candidates)
+        batches = self._batches(repeats * cases.folds, len(candidates))
+        tasks = [(cases.problem, fold, subset, candidates[part]) for fold, part in batches]
+        shortlists: list[list[weka.Shortlist]] = [[] for _ in candidates]
+        for (_, part), answer in zip(batches, self.workers.map(weka.shortlist_step, tasks), strict=True):
+            for by_fold, shortlist in zip(shortlists[part], answer, strict=True):
+                by_fold.append(shortlist)
+        possible = [
+            [self._right(cases, fold, shortlist.predictions) for fold, shortlist in enumerate(by_fold)]
+            for by_fold in shortlists
+        ]
+
+        def settle(place: int, fold: int) -> Future[int]:
+            taxa = sorted(set(subset) ^ {candidates[place]})
+            return self.workers.submit(weka.settle, cases.problem, fold, taxa, shortlists[place][fold])
+
+        return race(possible, settle, lambda: self.workers.share)
 
     def stock(self, cases: Cases, setting: Setting, taxa: Sequence[int], repeats: int) -> np.ndarray:
         """Unmodified Weka's out-of-fold probabilities, by repeat, sample and class."""
@@ -132,6 +152,11 @@ class Scorer:
 
     def stock_correct(self, cases: Cases, setting: Setting, taxa: Sequence[int], repeats: int) -> int:
         return int((predicted(self.stock(cases, setting, taxa, repeats)) == cases.labels).sum())
+
+    def _batches(self, folds: int, candidates: int) -> list[tuple[int, slice]]:
+        """Engines share work between a fold's candidates, so those are split only to feed idle workers."""
+        size = math.ceil(candidates / math.ceil(self.workers.share / folds))
+        return [(fold, slice(at, at + size)) for fold in range(folds) for at in range(0, candidates, size)]
 
     @staticmethod
     def _right(cases: Cases, fold: int, predictions: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 DIRECTIONS = ("fs", "be")
 
 # Given a subset and candidates: the right predictions with each candidate added to it, or removed from it.
+# Only the first of the best needs its true score; the others may be given less.
 type ScoreStep = Callable[[list[int], list[int]], Sequence[int]]
 
 

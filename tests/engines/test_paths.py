@@ -4,11 +4,15 @@ import pandas as pd
 import pytest
 
 from pymdl.bridges import weka
-from pymdl.bridges.workers import call
+from pymdl.bridges.workers import Shared, Workers, call
+from pymdl.multiclass.choosing import Search, select
+from pymdl.multiclass.classifiers import Setting
 from pymdl.multiclass.options import Options
 from pymdl.multiclass.preparation import learn
 from pymdl.multiclass.samples import Samples
+from pymdl.multiclass.scoring import Cases, Scorer
 from pymdl.multiclass.search import DIRECTIONS, search
+from pymdl.runs import Journal
 
 SETTINGS = {"IBk": [5], "LogitBoost": [20], "LMT": [], "SMO": [1, 100]}
 FOLDS = 2
@@ -29,6 +33,12 @@ def problem(shared):
     return weka.Problem(table.to_numpy(), labels, len(classes), splits)
 
 
+@pytest.fixture(scope="module")
+def workers():
+    with Workers("java", 2) as started:
+        yield started
+
+
 def walk(problem, classifier, direction, engine):
     """The path, and every prediction made on the way."""
     made = []
@@ -47,7 +57,12 @@ def walk(problem, classifier, direction, engine):
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
 @pytest.mark.parametrize("classifier", SETTINGS)
-def test_the_path_is_stock_wekas(problem, classifier, direction):
+def test_the_path_is_stock_wekas(problem, workers, classifier, direction):
     path, predictions = walk(problem, classifier, direction, "fast")
     assert (path, predictions) == walk(problem, classifier, direction, "stock")
+    cases, notes = Cases("phylum", pd.DataFrame(problem.values), Shared(problem), FOLDS), []
+    task = Search(
+        cases, Setting(classifier, tuple(SETTINGS[classifier])), direction, cases.all_taxa, 1, "fast"
+    )
+    assert (select(Scorer(workers, Journal(), notes.append), task), notes) == (path, [])
     assert len({step.correct for step in path.steps}) > 1

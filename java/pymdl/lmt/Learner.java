@@ -21,16 +21,21 @@ final class Learner {
   /** Rounds at every node; if none, each node cross-validates its own number. */
   private final int rounds;
 
-  Learner(Table table, Subset subset, Partition[] partitions, Path[] roots, Region[] regions) {
+  Learner(Table table, Subset subset, Partition[] partitions, Path[] roots, Region[] regions, int rounds) {
     this.table = table;
     this.subset = subset;
     this.partitions = partitions;
     this.roots = roots;
     this.regions = regions;
-    rounds = roots[WHOLE].fit(bestRounds(Arrays.copyOf(roots, WHOLE))).rounds;
+    this.rounds = rounds;
   }
 
-  int[] predict() {
+  static int chooseRounds(Path[] roots) {
+    return roots[WHOLE].fit(bestRounds(Arrays.copyOf(roots, WHOLE))).rounds;
+  }
+
+  /** Grows the tree on the whole training set. */
+  Shortlist shortlist() {
     int size = table.training.length;
     Node tree = grow(WHOLE);
     List<Double> prices = tree.pruneAll(size, () -> {});
@@ -43,15 +48,18 @@ final class Learner {
       trials[i] = Math.sqrt(prices.get(i) * (i + 1 < trials.length ? prices.get(i + 1) : 1));
       outcomes[i] = answers.get(stageAt(finalPrices, trials[i]));
     }
-    if (Arrays.stream(outcomes).allMatch(outcome -> Arrays.equals(outcome, outcomes[0]))) {
-      return outcomes[0];
-    }
+    boolean alike = Arrays.stream(outcomes).allMatch(outcome -> Arrays.equals(outcome, outcomes[0]));
+    return alike ? Shortlist.of(outcomes[0]) : new Shortlist(outcomes, trials, rounds);
+  }
+
+  /** Grows the inner folds' trees, and returns the place of the price that they favour. */
+  int choose(double[] trials) {
     double[] errors = crossValidate(trials);
     int best = 0;
     for (int i = 1; i < trials.length; i++) {
       best = errors[i] <= errors[best] ? i : best;
     }
-    return outcomes[best];
+    return best;
   }
 
   private double[] crossValidate(double[] trials) {
