@@ -3,14 +3,15 @@
     python benchmarks/search_speed.py SOURCE...
 
 Stock Weka would take days, so both are timed on a seeded sample of the path's steps, drawn in proportion to
-their candidates, each on one fold. The fast engine scores the whole step. Stock Weka scores a few of its
-candidates, and must give the same predictions. Given a run folder, the path is the one that the study
-walked; otherwise taxa come and go in a random order.
+their candidates. The fast engine takes the whole step, as a search does. Stock Weka scores one of its
+candidates on each fold, and must give the same predictions. Given a run folder, the path is the one that the
+study walked; otherwise taxa come and go in a random order.
 """
 
 import resource
 import time
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from search_cohorts import Cohort, load, parser_for
@@ -49,47 +50,60 @@ def sample_steps(steps: list[Step], count: int, random: np.random.Generator) -> 
     return [steps[place] for place in np.searchsorted(ends, marks)]
 
 
-def score(cohort: Cohort, setting: Setting, engine: str, fold: int, step: Step) -> tuple[np.ndarray, float]:
-    """The predictions, and the worker's CPU seconds for each candidate."""
-    java, problem = cohort.scorer.workers, cohort.cases.problem
-    task = (weka.predict_step, problem, fold, setting.classifier, engine, step[0])
-    java.call(*task, [], setting.values)  # builds the engine, as a search does once
-    began = java.call(time.thread_time)
-    predictions = java.call(*task, step[1], setting.values)
-    return predictions, (java.call(time.thread_time) - began) / len(step[1])
+def cpu_seconds(cohort: Cohort) -> float:
+    """Of this process, which drives the search, and of the worker."""
+    return time.process_time() + cohort.scorer.workers.call(time.process_time)
+
+
+def predict(cohort: Cohort, setting: Setting, engine: str, fold: int, step: Step) -> np.ndarray:
+    task = (cohort.cases.problem, fold, setting.classifier, engine, *step, setting.values)
+    return cohort.scorer.workers.call(weka.predict_step, *task)
 
 
 def warm_up(cohort: Cohort, setting: Setting, steps: list[Step]) -> None:
-    for engine, batch in (("fast", 16), ("stock", 1)):
-        spent, turn = 0.0, 0
-        while spent < WARM_UP_SECONDS:
-            subset, candidates = steps[turn % len(steps)]
-            _, each = score(cohort, setting, engine, 0, (subset, candidates[:batch]))
-            spent, turn = spent + each * len(candidates[:batch]), turn + 1
+    for engine, batch in (("stock", 1), ("fast", 16)):
+        for fold in range(cohort.cases.folds):
+            predict(cohort, setting, engine, fold, ([], []))  # builds the engine, as a search does once
+        began, turns = cpu_seconds(cohort), cycle(steps)
+        while cpu_seconds(cohort) - began < WARM_UP_SECONDS:
+            subset, candidates = next(turns)
+            predict(cohort, setting, engine, 0, (subset, candidates[:batch]))
 
 
-def measure(cohort: Cohort, setting: Setting, sampled: int, checked: int, seed: int) -> Timing:
+def time_fast(cohort: Cohort, setting: Setting, step: Step) -> float:
+    """Seconds for each candidate, on all folds."""
+    began = cpu_seconds(cohort)
+    cohort.scorer.contest(cohort.cases, setting, 1, "fast", *step)
+    return (cpu_seconds(cohort) - began) / len(step[1])
+
+
+def time_stock(cohort: Cohort, setting: Setting, step: Step, random: np.random.Generator) -> float:
+    """The same, from another candidate on each fold."""
+    seconds = 0.0
+    for fold in range(cohort.cases.folds):
+        one = (step[0], [int(random.choice(step[1]))])
+        began = cpu_seconds(cohort)
+        expected = predict(cohort, setting, "stock", fold, one)
+        seconds += cpu_seconds(cohort) - began
+        if not np.array_equal(predict(cohort, setting, "fast", fold, one), expected):
+            raise SystemExit(f"{setting} differs from stock Weka on {cohort}, fold {fold}, at {one}.")
+    return seconds
+
+
+def measure(cohort: Cohort, setting: Setting, sampled: int, seed: int) -> Timing:
     random = np.random.default_rng(seed)
     steps = [step for way in DIRECTIONS for step in path_steps(cohort, setting.classifier, way, random)]
     sample = sample_steps(steps, sampled, random)
     warm_up(cohort, setting, sample)
-    seconds = []
-    for subset, candidates in sample:
-        fold = int(random.integers(cohort.cases.folds))
-        places = random.permutation(len(candidates))[:checked]
-        predictions, fast = score(cohort, setting, "fast", fold, (subset, candidates))
-        expected, stock = score(cohort, setting, "stock", fold, (subset, [candidates[at] for at in places]))
-        if not np.array_equal(predictions[places], expected):
-            raise SystemExit(f"{setting} differs from stock Weka on {cohort}, fold {fold}, from {subset}.")
-        seconds.append((stock, fast))
-    fits = cohort.cases.folds * sum(len(candidates) for _, candidates in steps)
-    return Timing(*np.mean(seconds, axis=0) * fits)
+    seconds = [
+        (time_stock(cohort, setting, step, random), time_fast(cohort, setting, step)) for step in sample
+    ]
+    return Timing(*np.mean(seconds, axis=0) * sum(len(candidates) for _, candidates in steps))
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--steps", type=int, default=8, help="steps timed")
-    parser.add_argument("--checked", type=int, default=2, help="candidates of each that stock Weka scores")
+    parser.add_argument("--steps", type=int, default=6, help="steps timed")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     ratios = [["Cohort", *given.classifiers, "all"], ["---"] * (len(given.classifiers) + 2)]
@@ -100,7 +114,7 @@ def main() -> None:
             timings = []
             for classifier in given.classifiers:
                 setting = cohort.setting(classifier)
-                timings.append(timing := measure(cohort, setting, given.steps, given.checked, given.seed))
+                timings.append(timing := measure(cohort, setting, given.steps, given.seed))
                 walked = all(cohort.moves(classifier, direction) for direction in DIRECTIONS)
                 print(
                     f"  {classifier} {setting.parameters}, {'real' if walked else 'random'} path: "
