@@ -78,6 +78,18 @@ def test_steps_on_one_kind_of_column(classifier, kind):
     assert_step_as_stock(make_problem(random, [kind] * 8, 120, 3), classifier, random)
 
 
+@pytest.mark.parametrize("elsewhere", [0, -1, 2], ids=["zero", "the lowest", "amid the others"])
+@pytest.mark.parametrize("seed", range(3))
+def test_smo_on_taxa_that_vary_in_one_class_alone(elsewhere, seed):
+    """Machines of the other classes are shared between candidates; test samples of any class have the taxa."""
+    random = np.random.default_rng(seed)
+    problem = make_problem(random, ["tied"] * 10, 100, 4)
+    problem.values[:] *= 10
+    for taxon in range(1, 10):
+        problem.values[TESTED:, taxon][problem.labels[TESTED:] != taxon % 4] = elsewhere
+    assert_as_stock(weka.predict_step, problem, "SMO", range(6), range(10), [1, 100])
+
+
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize("kinds", [["sparse"], ["constant"], KINDS], ids=["one taxon", "constant", "mixed"])
 def test_whole_grids(classifier, kinds):

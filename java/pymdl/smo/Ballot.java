@@ -24,14 +24,20 @@ final class Ballot {
     shared = samples.length > RbfMatrix.MOST_SAMPLES ? null : new RbfMatrix(fold, samples);
   }
 
-  int[] predict(int[] taxa, double[] setting) throws Exception {
+  /** {@code trained} has a machine for each pair, or null where one is to be trained and put there. */
+  int[] predict(int[] taxa, double[] setting, Machine[] trained) throws Exception {
     int[][] votes = new int[fold.testLabels.length][fold.classes];
     double[] outputs = new double[votes.length];
-    for (Pair pair : pairs) {
+    for (int i = 0; i < trained.length; i++) {
+      Pair pair = pairs.get(i);
       RbfMatrix matrix = shared == null ? new RbfMatrix(fold, pair.samples) : shared;
       matrix.use(taxa, setting[0]);
-      PairKernel kernel = pair.samples.length > TableKernel.MOST_SAMPLES ? new ForgetfulKernel() : table;
-      new Machine(pair, kernel, setting[1]).decide(matrix, outputs);
+      if (trained[i] == null) {
+        trained[i] = new Machine(pair, setting[1]);
+        boolean large = pair.samples.length > TableKernel.MOST_SAMPLES;
+        trained[i].train(matrix, large ? new ForgetfulKernel() : table);
+      }
+      trained[i].decide(matrix, outputs);
       for (int test = 0; test < votes.length; test++) {
         votes[test][outputs[test] > 0 ? pair.positive : pair.negative]++;
       }

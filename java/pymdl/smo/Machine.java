@@ -1,7 +1,5 @@
 package pymdl.smo;
 
-import java.util.Arrays;
-
 /**
  * One two-class machine, trained by Platt's sequential minimal optimisation with Keerthi et al.'s first
  * modification. The solver stops well short of the optimum, so where it ends depends on its path: every
@@ -12,7 +10,6 @@ final class Machine {
   private static final double EPSILON = 1e-12;
 
   private final Pair pair;
-  private final PairKernel kernel;
   private final double cost;
   private final double negligible;
   private final double[] signs;
@@ -31,6 +28,9 @@ final class Machine {
   private final long[] summedAt;
   private long moves;
 
+  /** Held only while training, since it may be large. */
+  private PairKernel kernel;
+
   /** The bounds on the threshold, and the samples that set them. */
   private double upper = -1;
 
@@ -38,9 +38,8 @@ final class Machine {
   private int upperPlace;
   private int lowerPlace;
 
-  Machine(Pair pair, PairKernel kernel, double cost) {
+  Machine(Pair pair, double cost) {
     this.pair = pair;
-    this.kernel = kernel;
     this.cost = cost;
     negligible = 1000 * Double.MIN_VALUE * cost;
     signs = pair.signs;
@@ -55,14 +54,12 @@ final class Machine {
     lowerPlace = pair.last(-1);
   }
 
-  /** Trains the machine, and fills in its output for each test sample: above 0 for the positive class. */
-  void decide(RbfMatrix matrix, double[] outputs) throws Exception {
-    if (upperPlace < 0 || lowerPlace < 0) {
-      Arrays.fill(outputs, signs[0]);
+  void train(RbfMatrix matrix, PairKernel source) throws Exception {
+    if (hasOneClass()) {
       return;
     }
-    int[] rows = matrix.rowsOf(pair.samples);
-    kernel.start(matrix, pair, rows);
+    kernel = source;
+    kernel.start(matrix, pair, matrix.rowsOf(pair.samples));
     errors[upperPlace] = upper;
     errors[lowerPlace] = lower;
     while (sweepAll()) {
@@ -71,9 +68,19 @@ final class Machine {
         moving = sweepFree();
       }
     }
+    kernel = null;
+  }
+
+  /** Fills in the output for each test sample: above 0 for the positive class. */
+  void decide(RbfMatrix matrix, double[] outputs) {
+    int[] rows = matrix.rowsOf(pair.samples);
     for (int test = 0; test < outputs.length; test++) {
-      outputs[test] = testOutput(matrix.fromTests[test], rows);
+      outputs[test] = hasOneClass() ? signs[0] : testOutput(matrix.fromTests[test], rows);
     }
+  }
+
+  private boolean hasOneClass() {
+    return upperPlace < 0 || lowerPlace < 0;
   }
 
   private double testOutput(double[] similarities, int[] rows) {

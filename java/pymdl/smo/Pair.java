@@ -50,6 +50,12 @@ final class Pair {
     return pairs;
   }
 
+  /** Whether a taxon with these training values normalises to zero here, which leaves the kernel as is. */
+  boolean lacks(double[] values) {
+    double lowest = Arrays.stream(values).min().orElseThrow();
+    return Arrays.stream(samples).allMatch(sample -> values[sample] == lowest);
+  }
+
   /** The place with this sign that comes last in the order, or -1. */
   int last(double sign) {
     return Arrays.stream(order).filter(place -> signs[place] == sign).reduce(-1, (earlier, later) -> later);

@@ -1,6 +1,7 @@
 package pymdl.smo;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import pymdl.Engine;
 import pymdl.Fold;
 import pymdl.StockEngine;
@@ -29,7 +30,7 @@ public final class SmoEngine implements Engine {
     Ballot ballot = new Ballot(fold, pairs, largestPair);
     int[][] predictions = new int[settings.length][];
     for (int i = 0; i < settings.length; i++) {
-      predictions[i] = ballot.predict(taxa, settings[i]);
+      predictions[i] = ballot.predict(taxa, settings[i], new Machine[pairs.size()]);
     }
     return predictions;
   }
@@ -41,8 +42,18 @@ public final class SmoEngine implements Engine {
     }
     Ballot ballot = new Ballot(fold, pairs, largestPair);
     int[][] predictions = new int[candidates.length][];
+    Machine[] ofSubset = new Machine[pairs.size()];
     for (int i = 0; i < candidates.length; i++) {
-      predictions[i] = ballot.predict(Engine.toggled(subset, candidates[i]), setting);
+      double[] values = fold.train[candidates[i]];
+      int[] unchanged = IntStream.range(0, pairs.size()).filter(at -> pairs.get(at).lacks(values)).toArray();
+      Machine[] machines = new Machine[pairs.size()];
+      for (int at : unchanged) {
+        machines[at] = ofSubset[at];
+      }
+      predictions[i] = ballot.predict(Engine.toggled(subset, candidates[i]), setting, machines);
+      for (int at : unchanged) {
+        ofSubset[at] = machines[at];
+      }
     }
     return predictions;
   }
