@@ -21,11 +21,9 @@ _TEXT_COLUMN = re.compile(
     r"label|class|group|diagnos|disease|study|subject",
     re.IGNORECASE,
 )
-_ANNOTATIONS = {
-    *("ncbitaxid", "taxid", "taxonomyid", "cladetaxid", "description", "sequence", "seq", "confidence"),
-    *("otuid", "asvid", "featureid", "taxon", "kingdom", "superkingdom"),
-}
-_NEVER_NUMBERS = {"description", "sequence", "seq"}
+_ID_COLUMNS = {"ncbitaxid", "taxid", "taxonomyid", "cladetaxid", "otuid", "asvid", "featureid"}
+_NEVER_NUMBERS = {"description", "sequence", "seq", "kingdom", "superkingdom"}
+_ANNOTATIONS = {*_ID_COLUMNS, *_NEVER_NUMBERS, "taxon", "confidence"}
 # Best first: those that say how much of a sample is this genome.
 _COVERM_METRICS = (
     "Relative Abundance (%)",
@@ -190,18 +188,16 @@ def _plain(sheet: Sheet, keys: list[str], hints: Hints) -> Layout:
         layout.lineage, layout.samples_in = found, "columns"
         described |= {column for column in found if column is not None}
     is_stratified = keys[names] in ("function", "pathway") and {"sequence", "seq", "taxon"} & set(keys)
+    # PICRUSt2 may number its sequences, and QIIME 2 says how sure it is of each lineage.
+    numeric_annotations = _ID_COLUMNS | ({"sequence", "seq", "taxon"} if is_stratified else set())
+    if layout.lineage or any(map(lineages.is_lineage, _cells(sheet, names))):
+        numeric_annotations.add("confidence")
     for column, name in enumerate(sheet.header):
         if column in described or name in hints.samples:
             continue
-        # PICRUSt2 may number its sequences; anywhere else, numbers under such a name are a sample.
-        if (
-            keys[column] in _NEVER_NUMBERS
-            and not is_stratified
-            and all(map(is_number, _cells(sheet, column)))
-        ):
-            continue
         if keys[column] in _ANNOTATIONS:
-            described.add(column)
+            if keys[column] in numeric_annotations or _describes(sheet, column, hints):
+                described.add(column)
         # A column of "ND" may be a failed sample, unless its name or the metadata says that it is none.
         elif (is_text[column] and (hints.samples or _TEXT_COLUMN.search(name))) or not (
             name or any(row[column : column + 1] > [""] for row in rows)
@@ -225,6 +221,21 @@ def _plain(sheet: Sheet, keys: list[str], hints: Hints) -> Layout:
         layout.values = {column: _sample_name(name, hints) for column, name in layout.values.items()}
         layout.samples_in = "columns"
     return layout
+
+
+def _describes(sheet: Sheet, column: int, hints: Hints) -> bool:
+    """Whether a column that is named like an annotation is one, and not a sample."""
+    name = sheet.header[column]
+    if not all(map(is_number, _cells(sheet, column))):
+        return True
+    if key(name) in _NEVER_NUMBERS:
+        return False
+    if not hints.samples:
+        raise InputError(
+            f"{sheet.name}: the column {name!r} holds numbers, which may describe the rows or be a sample. "
+            "Remove the column, or rename it if it is a sample."
+        )
+    return True
 
 
 def _names_column(sheet: Sheet, keys: list[str], is_text: list[bool], hints: Hints) -> int:

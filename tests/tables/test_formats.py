@@ -432,9 +432,25 @@ def test_damage_gives_a_table_or_a_message_and_never_a_crash(save, text):
                 assert len(read(path))
 
 
-@pytest.mark.parametrize("name", ["Seq", "sequence", "Description"])
+@pytest.mark.parametrize("name", ["Seq", "sequence", "Description", "Kingdom"])
 def test_a_sample_with_an_annotations_name_is_not_lost(tmp_path, name):
     (tmp_path / "numbers.tsv").write_text(f"feature\tA\t{name}\nx\t1\t2\ny\t3\t4\n")
     (tmp_path / "text.tsv").write_text(f"feature\tA\t{name}\nx\t1\tACGT\ny\t3\tAACC\n")
     assert read_table(tmp_path / "numbers.tsv").sum(axis=1).to_dict() == {"A": 4, name: 6}
     assert read_table(tmp_path / "text.tsv").sum(axis=1).to_dict() == {"A": 4}
+
+
+@pytest.mark.parametrize("name", ["Taxon", "confidence"])
+def test_numbers_that_may_be_a_sample_or_an_annotation_are_not_guessed_at(tmp_path, name):
+    (path := tmp_path / "table.tsv").write_text(f"feature\tA\t{name}\nx\t1\t2\ny\t3\t4\n")
+    with pytest.raises(InputError, match=f"table.tsv: the column '{name}' holds numbers.*rename it"):
+        read_table(path)
+    assert read_table(path, samples=["A", name]).sum(axis=1).to_dict() == {"A": 4, name: 6}
+    assert read_table(path, samples=["A"]).sum(axis=1).to_dict() == {"A": 4}
+
+
+@pytest.mark.parametrize("first", ["Taxon", "Feature ID\tTaxon"])
+def test_ids_and_the_confidence_of_a_lineage_are_no_samples(tmp_path, first):
+    rows = [f"{f'o{n}\t' * ('ID' in first)}{taxon}\t0.9\t{n}\t3" for n, taxon in enumerate([G1, G2])]
+    (path := tmp_path / "table.tsv").write_text("\n".join([f"{first}\tConfidence\tTax ID\tA", *rows]))
+    assert read_table(path).sum(axis=1).to_dict() == {"A": 6}
