@@ -5,28 +5,26 @@
 Stock Weka's time grows with the cube of the taxa, so choose a rank that has a dozen or fewer.
 """
 
-import time
+from functools import partial
 
 from search_cohorts import Cohort, load, parser_for
 
 from pymdl.bridges.workers import Workers
 from pymdl.multiclass.classifiers import Setting
 from pymdl.multiclass.scoring import Scorer
-from pymdl.multiclass.search import DIRECTIONS, search
+from pymdl.multiclass.search import DIRECTIONS, Path, search
 from pymdl.runs import Journal
 
 
-def walk(cohort: Cohort, setting: Setting, direction: str, engine: str) -> tuple[list[list[int]], float]:
-    """The scores of every step's candidates, which settle the path, and the worker's CPU seconds."""
+def walk(cohort: Cohort, setting: Setting, direction: str, engine: str) -> tuple[Path, list[list[int]]]:
+    """The path, and the score of every step's every candidate."""
     scorer, scores = cohort.scorer, []
 
     def score_step(subset: list[int], candidates: list[int]) -> list[int]:
         scores.append(scorer.step(cohort.cases, setting, 1, engine, subset, candidates))
         return scores[-1]
 
-    began = scorer.workers.call(time.thread_time)
-    search(direction, cohort.cases.all_taxa, score_step)
-    return scores, scorer.workers.call(time.thread_time) - began
+    return search(direction, cohort.cases.all_taxa, score_step), scores
 
 
 def main() -> None:
@@ -38,13 +36,15 @@ def main() -> None:
             print(cohort)
             for setting in map(cohort.setting, given.classifiers):
                 for direction in DIRECTIONS:
-                    fast, fast_seconds = walk(cohort, setting, direction, "fast")
-                    stock, stock_seconds = walk(cohort, setting, direction, "stock")
-                    differences += fast != stock
+                    path, scores = stock = walk(cohort, setting, direction, "stock")
+                    # A study's own search stops scoring the candidates that cannot win.
+                    contest = partial(cohort.scorer.contest, cohort.cases, setting, 1, "fast")
+                    raced = search(direction, cohort.cases.all_taxa, contest)
+                    equal = walk(cohort, setting, direction, "fast") == stock and raced == path
+                    differences += not equal
                     print(
                         f"  {setting.classifier} {setting.parameters} {direction.upper()}: "
-                        f"{sum(map(len, stock))} subsets, {'equal' if fast == stock else 'DIFFERENT'}; "
-                        f"stock {stock_seconds:.1f} s, fast {fast_seconds:.1f} s",
+                        f"{sum(map(len, scores))} subsets, {'equal' if equal else 'DIFFERENT'}",
                         flush=True,
                     )
     if differences:

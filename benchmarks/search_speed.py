@@ -24,7 +24,7 @@ from pymdl.multiclass.search import DIRECTIONS
 from pymdl.runs import Journal
 
 Step = tuple[list[int], list[int]]
-WARM_UP_SECONDS = 2
+WARM_UP_SECONDS = 5
 
 
 @dataclass(frozen=True)

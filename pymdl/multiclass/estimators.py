@@ -85,7 +85,7 @@ class Preparation(TransformerMixin, BaseEstimator):
         """Taxa are matched by name. Only their order within a sample counts, so shares serve as well."""
         check_is_fitted(self)
         counts = self._at_rank(self._read(X, need_counts=False))
-        if not counts.columns.isin(self.fdr_.index).any():
+        if counts.columns.intersection(self.fdr_.index).empty:
             raise InputError(
                 "None of these taxa was seen in training. Use a table from the same database, with lineages."
             )

@@ -1,7 +1,7 @@
 """Finding a step's best candidate without scoring the others to the end.
 
-A candidate's score is a sum over folds. On each fold it is cheap to list the values that the score could take,
-and dear to settle which. A candidate whose highest possible sum does not win needs no more settling.
+A candidate's score is a sum over folds. On each fold it is cheap to list the scores that are possible, and
+dear to settle which holds. A candidate whose highest possible sum does not win needs no more settling.
 """
 
 from collections.abc import Callable, Sequence

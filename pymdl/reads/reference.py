@@ -143,7 +143,7 @@ def add_references(
             continue
         entry = f"draw {number} of seed {common['seed']}"
         earlier = [m["sample"] for r in built if r.settings["draw"] == number for m in r.settings["samples"]]
-        earlier += journal[entry] if entry in journal else []  # noqa: SIM401
+        earlier += journal[entry] if entry in journal else []
         order = draw(samples, max(wanted), common["seed"], number, list(dict.fromkeys(earlier)))
         journal[entry] = [sample.name for sample in order]
         for count, name in wanted.items():

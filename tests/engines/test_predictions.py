@@ -81,7 +81,7 @@ def test_steps_on_one_kind_of_column(classifier, kind):
 @pytest.mark.parametrize("elsewhere", [0, -1, 2], ids=["zero", "the lowest", "amid the others"])
 @pytest.mark.parametrize("seed", range(3))
 def test_smo_on_taxa_that_vary_in_one_class_alone(elsewhere, seed):
-    """Machines of the other classes are shared between candidates; test samples of any class have the taxa."""
+    """Candidates share the other classes' machines, yet test samples of any class have the taxa."""
     random = np.random.default_rng(seed)
     problem = make_problem(random, ["tied"] * 10, 100, 4)
     problem.values[:] *= 10

@@ -16,6 +16,7 @@
  *   <li>Candidates share the search for splits, which ignores row order ({@code Region}).
  *   <li>A root without errors grows no tree, and if every way to prune gives the same predictions, the other
  *       five trees are not grown ({@code Learner}).
+ *   <li>A search grows those five only for candidates that could still win its step ({@code Shortlist}).
  * </ul>
  *
  * <p>Below the roots no boosting is shared, because toggling any taxon reorders the rows. That, and the
