@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from pymdl.errors import InputError
 from pymdl.tables import ids, lineages
 from pymdl.tables.orientation import FEATURE_COLUMNS, Axis, Hints
 from pymdl.tables.scales import scale_in_corner
 from pymdl.tables.sheets import Sheet, is_number, key
-from pymdl.tables.taxonomy import lineage_columns
+from pymdl.tables.taxonomy import LINEAGE_COLUMNS, lineage_columns
 
 HEADER_MARKS = {*FEATURE_COLUMNS, *ids.SAMPLE_COLUMNS, "id", "name", "index", "numotus", "taxlevel"}
 
@@ -22,8 +23,8 @@ _TEXT_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _ID_COLUMNS = {"ncbitaxid", "taxid", "taxonomyid", "cladetaxid", "otuid", "asvid", "featureid"}
-_NEVER_NUMBERS = {"description", "sequence", "seq", "kingdom", "superkingdom"}
-_ANNOTATIONS = {*_ID_COLUMNS, *_NEVER_NUMBERS, "taxon", "confidence"}
+_NEVER_NUMBERS = {"description", "sequence", "seq"}
+_ANNOTATIONS = {*_ID_COLUMNS, *_NEVER_NUMBERS, "taxon", "kingdom", "superkingdom", "confidence"}
 # Best first: those that say how much of a sample is this genome.
 _COVERM_METRICS = (
     "Relative Abundance (%)",
@@ -188,9 +189,11 @@ def _plain(sheet: Sheet, keys: list[str], hints: Hints) -> Layout:
         layout.lineage, layout.samples_in = found, "columns"
         described |= {column for column in found if column is not None}
     is_stratified = keys[names] in ("function", "pathway") and {"sequence", "seq", "taxon"} & set(keys)
-    # PICRUSt2 may number its sequences, and QIIME 2 says how sure it is of each lineage.
+    # PICRUSt2 may number its sequences, and a classifier says how sure it is of each taxon.
     numeric_annotations = _ID_COLUMNS | ({"sequence", "seq", "taxon"} if is_stratified else set())
-    if layout.lineage or any(map(lineages.is_lineage, _cells(sheet, names))):
+    if {*LINEAGE_COLUMNS, *lineages.LEVELS} & set(keys) or any(
+        map(lineages.is_lineage, _cells(sheet, names))
+    ):
         numeric_annotations.add("confidence")
     for column, name in enumerate(sheet.header):
         if column in described or name in hints.samples:
@@ -225,8 +228,8 @@ def _plain(sheet: Sheet, keys: list[str], hints: Hints) -> Layout:
 
 def _describes(sheet: Sheet, column: int, hints: Hints) -> bool:
     """Whether a column that is named like an annotation is one, and not a sample."""
-    name = sheet.header[column]
-    if not all(map(is_number, _cells(sheet, column))):
+    name, cells = sheet.header[column], _cells(sheet, column)
+    if not any(map(is_number, cells)) or _is_text(filterfalse(is_number, cells)):
         return True
     if key(name) in _NEVER_NUMBERS:
         return False

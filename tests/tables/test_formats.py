@@ -432,7 +432,7 @@ def test_damage_gives_a_table_or_a_message_and_never_a_crash(save, text):
                 assert len(read(path))
 
 
-@pytest.mark.parametrize("name", ["Seq", "sequence", "Description", "Kingdom"])
+@pytest.mark.parametrize("name", ["Seq", "sequence", "Description"])
 def test_a_sample_with_an_annotations_name_is_not_lost(tmp_path, name):
     (tmp_path / "numbers.tsv").write_text(f"feature\tA\t{name}\nx\t1\t2\ny\t3\t4\n")
     (tmp_path / "text.tsv").write_text(f"feature\tA\t{name}\nx\t1\tACGT\ny\t3\tAACC\n")
@@ -440,7 +440,7 @@ def test_a_sample_with_an_annotations_name_is_not_lost(tmp_path, name):
     assert read_table(tmp_path / "text.tsv").sum(axis=1).to_dict() == {"A": 4}
 
 
-@pytest.mark.parametrize("name", ["Taxon", "confidence"])
+@pytest.mark.parametrize("name", ["Taxon", "confidence", "superkingdom"])
 def test_numbers_that_may_be_a_sample_or_an_annotation_are_not_guessed_at(tmp_path, name):
     (path := tmp_path / "table.tsv").write_text(f"feature\tA\t{name}\nx\t1\t2\ny\t3\t4\n")
     with pytest.raises(InputError, match=f"table.tsv: the column '{name}' holds numbers.*rename it"):
@@ -454,3 +454,17 @@ def test_ids_and_the_confidence_of_a_lineage_are_no_samples(tmp_path, first):
     rows = [f"{f'o{n}\t' * ('ID' in first)}{taxon}\t0.9\t{n}\t3" for n, taxon in enumerate([G1, G2])]
     (path := tmp_path / "table.tsv").write_text("\n".join([f"{first}\tConfidence\tTax ID\tA", *rows]))
     assert read_table(path).sum(axis=1).to_dict() == {"A": 6}
+
+
+def test_confidence_beside_bare_names_is_no_sample(tmp_path):
+    (path := tmp_path / "table.tsv").write_text(
+        "Taxon\tConfidence\tA\nSalmo trutta\t0.9\t1\nEsox lucius\t1\t2\n"
+    )
+    assert read_table(path).sum(axis=1).to_dict() == {"A": 3}
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_gap_does_not_make_an_annotation_of_numbers(tmp_path, gap):
+    (path := tmp_path / "table.tsv").write_text(f"feature\tKingdom\tA\nx\t1\t2\ny\t{gap}\t4\n")
+    with pytest.raises(InputError, match="'Kingdom' holds numbers"):
+        read_table(path)
