@@ -72,7 +72,7 @@ def cpu_seconds() -> float:
 
 
 def sample_steps(scorer: Scorer, tasks: list[Search], stride: int) -> list[list[list[int]]]:
-    """The scores of one step in every `stride` of each search, handed out as the study hands them out."""
+    """The scores of one step in every `stride` of each search, in the study's batches; LMT does not race."""
 
     def walk(task: Search) -> list[list[int]]:
         scores = []

@@ -3,9 +3,10 @@
     python benchmarks/search_speed.py SOURCE...
 
 Stock Weka would take days, so both are timed on a seeded sample of the path's steps, drawn in proportion to
-their candidates. The fast engine takes the whole step, as a search does. Stock Weka scores one of its
-candidates on each fold, and must give the same predictions. Given a run folder, the path is the one that the
-study walked; otherwise taxa come and go in a random order.
+their candidates. The fast engine takes the whole step as a search does, so it leaves LMT's losers unscored.
+Stock Weka is timed on one candidate for each fold. It must give the same predictions for those, and the same
+score for the step's winner. Given a run folder, the path is the one that the study walked; otherwise taxa
+come and go in a random order.
 """
 
 import resource
@@ -73,8 +74,12 @@ def warm_up(cohort: Cohort, setting: Setting, steps: list[Step]) -> None:
 def time_fast(cohort: Cohort, setting: Setting, step: Step) -> float:
     """Seconds for each candidate, on all folds."""
     began = cpu_seconds(cohort)
-    cohort.scorer.contest(cohort.cases, setting, 1, "fast", *step)
-    return (cpu_seconds(cohort) - began) / len(step[1])
+    scores = cohort.scorer.contest(cohort.cases, setting, 1, "fast", *step)
+    seconds = cpu_seconds(cohort) - began
+    winner = step[1][int(np.argmax(scores))]
+    if cohort.scorer.step(cohort.cases, setting, 1, "stock", step[0], [winner]) != [max(scores)]:
+        raise SystemExit(f"{setting} differs from stock Weka on {cohort}, from {step[0]} with {winner}.")
+    return seconds / len(step[1])
 
 
 def time_stock(cohort: Cohort, setting: Setting, step: Step, random: np.random.Generator) -> float:
@@ -83,8 +88,10 @@ def time_stock(cohort: Cohort, setting: Setting, step: Step, random: np.random.G
     for fold in range(cohort.cases.folds):
         one = (step[0], [int(random.choice(step[1]))])
         began = cpu_seconds(cohort)
+        predict(cohort, setting, "stock", fold, (step[0], []))
+        idle = cpu_seconds(cohort)
         expected = predict(cohort, setting, "stock", fold, one)
-        seconds += cpu_seconds(cohort) - began
+        seconds += cpu_seconds(cohort) - idle - (idle - began)  # a search pays for one trip in a step
         if not np.array_equal(predict(cohort, setting, "fast", fold, one), expected):
             raise SystemExit(f"{setting} differs from stock Weka on {cohort}, fold {fold}, at {one}.")
     return seconds
@@ -125,7 +132,7 @@ def main() -> None:
             ratios.append([str(cohort), *(f"{timing.stock / timing.fast:.0f}x" for timing in timings)])
         peak = java.call(resource.getrusage, resource.RUSAGE_SELF).ru_maxrss
     print("", *(f"| {' | '.join(row)} |" for row in ratios), sep="\n")
-    print(f"\nEvery prediction compared was equal. The worker's peak memory was {peak / 1024:.0f} MB.")
+    print(f"\nAll that was compared was equal. The worker's peak memory was {peak / 1024:.0f} MB.")
 
 
 if __name__ == "__main__":

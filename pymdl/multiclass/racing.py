@@ -33,14 +33,15 @@ class _Standings:
         return leader if (self.highest[leader] == self.lowest[leader]).all() else None
 
     def ask(self) -> tuple[int, int] | None:
-        """The leading contender, and the fold on which it stands to lose most. Only speed hangs on this."""
+        """The leading contender, and the fold on which it stands to lose most."""
         floors, ceilings = self.lowest.sum(axis=1), self.highest.sum(axis=1)
         rival = floors.argmax()
-        ahead = ceilings + (np.arange(len(ceilings)) <= rival) > floors[rival]
+        wins_ties = np.arange(len(ceilings)) <= rival
+        ahead = np.where(wins_ties, ceilings >= floors[rival], ceilings > floors[rival])
         contenders = np.flatnonzero(ahead & ~self.asked.all(axis=1))
         if not len(contenders):
             return None
-        # Candidates differ by one taxon, so they score much alike on a fold.
+        # Candidates differ by one taxon, so they score much alike on a fold. Only speed hangs on this guess.
         seen = (self.highest * self.settled).sum(axis=0)
         guesses = ((seen + self.middle) / (self.settled.sum(axis=0) + 1)).clip(self.lowest, self.highest)
         hopes = np.where(self.asked, guesses, self.highest).sum(axis=1)
