@@ -29,7 +29,7 @@ _FAST_ENGINES = {
 }
 # Enough for two searches at once, on ten folds each, to find their engines warm.
 _ENGINES_KEPT = 20
-# Only for the time estimate: real searches settle about one in this many.
+# Only for the time estimate, which settles one in this many. Real paths have needed fewer.
 _SHORTLISTS_PER_SETTLING = 3
 
 
@@ -42,6 +42,10 @@ class Problem:
     classes: int
     splits: Sequence[Split]
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def right(self, fold: int, predictions: np.ndarray) -> np.ndarray:
+        """How many are right along the last axis, which is the fold's test samples."""
+        return (predictions == self.labels[self.splits[fold][1]]).sum(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -139,11 +143,12 @@ def shortlist_step(
     return [Shortlist(np.array(one.predictions), np.array(one.prices), int(one.rounds)) for one in shortlists]
 
 
-def settle(problem: Problem, fold: int, taxa: Sequence[int], shortlist: Shortlist) -> int:
+def settle(problem: Problem, fold: int, subset: Sequence[int], candidate: int, shortlist: Shortlist) -> int:
     """The dear part: how many of the fold's test samples LMT's choice gets right."""
+    taxa = java_class("pymdl.Engine").toggled(_ints(subset), candidate)
     fields = (java_array(shortlist.predictions), java_array(shortlist.prices), shortlist.rounds)
-    predictions = np.array(_engine(problem, fold, "LMT", "fast").settle(_ints(taxa), *fields))
-    return int((predictions == problem.labels[problem.splits[fold][1]]).sum())
+    predictions = np.array(_engine(problem, fold, "LMT", "fast").settle(taxa, *fields))
+    return int(problem.right(fold, predictions))
 
 
 def time_steps(
@@ -160,7 +165,7 @@ def time_steps(
         if can_shortlist(classifier, engine):
             listed = list(zip(candidates, shortlist_step(problem, 0, subset, candidates), strict=True))
             for taxon, shortlist in listed[::_SHORTLISTS_PER_SETTLING]:
-                settle(problem, 0, sorted(set(subset) ^ {taxon}), shortlist)
+                settle(problem, 0, subset, taxon, shortlist)
         else:
             predict_step(problem, 0, classifier, engine, subset, candidates, setting)
         seconds.append(time.thread_time() - began)

@@ -82,7 +82,7 @@ class Scorer:
             settings = [setting.values for setting in GRIDS[classifier]]
             tasks = [(cases.problem, fold, classifier, engine, cases.all_taxa, settings) for fold in folds]
             answers = self.workers.map(weka.predict_grid, tasks)
-            right = [self._right(cases, fold, answer) for fold, answer in enumerate(answers)]
+            right = [cases.problem.value.right(fold, answer) for fold, answer in enumerate(answers)]
             return np.reshape(right, (repeats, cases.folds, -1)).sum(axis=1).tolist()
 
         return np.array(self.journal.once(f"{cases.name} grid {classifier} {engine}", compute))
@@ -104,7 +104,7 @@ class Scorer:
         ]
         right = np.zeros(len(candidates), dtype=int)
         for (fold, part), answer in zip(batches, self.workers.map(weka.predict_step, tasks), strict=True):
-            right[part] += self._right(cases, fold, answer)
+            right[part] += cases.problem.value.right(fold, answer)
         return right.tolist()
 
     def contest(
@@ -126,13 +126,13 @@ class Scorer:
             for by_fold, shortlist in zip(shortlists[part], answer, strict=True):
                 by_fold.append(shortlist)
         possible = [
-            [self._right(cases, fold, shortlist.predictions) for fold, shortlist in enumerate(by_fold)]
+            [cases.problem.value.right(fold, shortlist.predictions) for fold, shortlist in enumerate(by_fold)]
             for by_fold in shortlists
         ]
 
         def settle(place: int, fold: int) -> Future[int]:
-            taxa = sorted(set(subset) ^ {candidates[place]})
-            return self.workers.submit(weka.settle, cases.problem, fold, taxa, shortlists[place][fold])
+            task = (cases.problem, fold, subset, candidates[place], shortlists[place][fold])
+            return self.workers.submit(weka.settle, *task)
 
         return race(possible, settle, lambda: self.workers.share)
 
@@ -157,7 +157,3 @@ class Scorer:
         """Engines share work between a fold's candidates, so those are split only to feed idle workers."""
         size = math.ceil(candidates / math.ceil(self.workers.share / folds))
         return [(fold, slice(at, at + size)) for fold in range(folds) for at in range(0, candidates, size)]
-
-    @staticmethod
-    def _right(cases: Cases, fold: int, predictions: np.ndarray) -> np.ndarray:
-        return (predictions == cases.labels[cases.tested(fold)]).sum(axis=1)

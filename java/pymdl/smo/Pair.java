@@ -50,9 +50,8 @@ final class Pair {
     return pairs;
   }
 
-  /** Whether a taxon with these training values normalises to zero here, which leaves the kernel as is. */
-  boolean lacks(double[] values) {
-    double lowest = Arrays.stream(values).min().orElseThrow();
+  /** Whether a taxon is at its lowest training value throughout, and so leaves this pair's kernel as is. */
+  boolean lacks(double[] values, double lowest) {
     return Arrays.stream(samples).allMatch(sample -> values[sample] == lowest);
   }
 

@@ -1,5 +1,6 @@
 package pymdl.smo;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import pymdl.Engine;
@@ -45,7 +46,9 @@ public final class SmoEngine implements Engine {
     Machine[] ofSubset = new Machine[pairs.size()];
     for (int i = 0; i < candidates.length; i++) {
       double[] values = fold.train[candidates[i]];
-      int[] unchanged = IntStream.range(0, pairs.size()).filter(at -> pairs.get(at).lacks(values)).toArray();
+      double lowest = Arrays.stream(values).min().orElseThrow();
+      int[] unchanged =
+          IntStream.range(0, pairs.size()).filter(at -> pairs.get(at).lacks(values, lowest)).toArray();
       Machine[] machines = new Machine[pairs.size()];
       for (int at : unchanged) {
         machines[at] = ofSubset[at];
